@@ -76,6 +76,14 @@ func (ca CA) Files() (map[string][]byte, error) {
 	return files, nil
 }
 
+// Algorithm is ECDSA for a CA that has such a key, and RSA for any other.
+func (ca CA) Algorithm() Algorithm {
+	if _, is := ca.Key.(*ecdsa.PrivateKey); is {
+		return ECDSA
+	}
+	return RSA
+}
+
 // Signed reports whether the certificate chains to this CA.
 func (ca CA) Signed(cert *x509.Certificate) bool {
 	return bytes.Equal(cert.RawIssuer, ca.Cert.RawSubject) &&

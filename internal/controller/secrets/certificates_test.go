@@ -67,6 +67,36 @@ func TestANewClusterGetsWorkingCertificates(t *testing.T) {
 	w.rests()
 }
 
+func TestClientsWithOnlyRSACipherSuitesCanConnect(t *testing.T) {
+	w := elasticsearch(t)
+	w.ensure()
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM([]byte(w.text("demo-es-http-certs-public", "ca.crt")))
+	w.must(w.handshake(&tls.Config{
+		RootCAs: roots, ServerName: "demo-es-http.default.svc",
+		MaxVersion: tls.VersionTLS12, CipherSuites: []uint16{tls.TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256},
+	}, w.secret(httpCerts).Data))
+}
+
+// Otherwise ECK, when it is brought back, stores a new key beside the old certificate.
+func TestTheHTTPKeyIsOfItsCAsKind(t *testing.T) {
+	for name, supplied := range map[string]bool{"a generated CA": false, "a user's ECDSA CA": true} {
+		w := elasticsearch(t)
+		if supplied {
+			ca, err := w.newCA("theirs").Files()
+			w.must(err)
+			w.put("theirs", files{"ca.crt": ca["tls.crt"], "ca.key": ca["tls.key"]})
+			w.spec.HTTP.TLS.Certificate.SecretName = "theirs"
+		}
+		w.ensure()
+		chain, err := pki.ParseCerts(w.secret(httpCerts).Data["tls.crt"])
+		w.must(err)
+		if leaf, ca := chain[0].PublicKeyAlgorithm, chain[1].PublicKeyAlgorithm; leaf != ca {
+			t.Errorf("%s has an %s key, and its certificate an %s key", name, ca, leaf)
+		}
+	}
+}
+
 func TestAStaleCacheReplacesNothing(t *testing.T) {
 	w := elasticsearch(t)
 	w.ensure()

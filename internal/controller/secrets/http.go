@@ -106,7 +106,7 @@ func (s *step) nextHTTPCert(ctx context.Context, seen *corev1.Secret, names []st
 		Names:     slices.DeleteFunc(slices.Clone(names), s.isSetName),
 		Tolerate:  s.isGeneratedName,
 		WithRoot:  true,
-		Algorithm: pki.RSA,
+		Algorithm: ca.Algorithm(), // Given any other, ECK would replace the key and keep the certificate.
 		Lifetime:  s.cert,
 	}
 	cert, key := seen.Data[pki.CertFile], s.reusableKey(seen)
