@@ -28,7 +28,12 @@ const (
 	// briefTimeout bounds the reads that take no work, so that a node that never answers is soon passed over.
 	briefTimeout = 15 * time.Second
 	dialTimeout  = 2 * time.Second
+	// headerBuffer is enough, since TLS buffers too and a large body goes around it.
+	headerBuffer = 1 << 10
 )
+
+// Connections is how many requests can go at once, again and again, without new handshakes.
+const Connections = 16
 
 // Node is where one node takes requests.
 type Node struct {
@@ -71,8 +76,10 @@ func New(config Config) *Client {
 			TLSClientConfig:     config.TLS,
 			DialContext:         config.Dial,
 			TLSHandshakeTimeout: briefTimeout,
-			MaxIdleConnsPerHost: 4,
+			MaxIdleConnsPerHost: Connections,
 			IdleConnTimeout:     time.Minute,
+			ReadBufferSize:      headerBuffer,
+			WriteBufferSize:     headerBuffer,
 			// An engine compresses on its network threads, and most answers are tiny.
 			DisableCompression: true,
 		},
@@ -98,6 +105,8 @@ func (c *Client) prefer(name string) bool {
 		return false
 	}
 	c.favourite = name
+	// Connections to the last one would idle for a minute, which in a fleet is much of the operator's memory.
+	c.http.CloseIdleConnections()
 	return true
 }
 

@@ -37,6 +37,7 @@ func Command() *cobra.Command {
 			}
 			ctx, stop := signal.NotifyContext(logr.NewContext(cmd.Context(), log), os.Interrupt, syscall.SIGTERM)
 			defer stop()
+			paceCollector(ctx)
 			return run(ctx, &c)
 		},
 	}

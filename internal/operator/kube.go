@@ -20,7 +20,8 @@ func (c *config) restConfig() (*rest.Config, error) {
 		return nil, fmt.Errorf("find a Kubernetes cluster (see --kubeconfig): %w", err)
 	}
 	kube.UserAgent = "windlass"
-	kube.QPS = -1 // The API server's priority and fairness is the limit.
+	kube.DisableCompression = true // Beside the API server it costs both ends more than it saves.
+	kube.QPS = -1                  // The API server's priority and fairness is the limit.
 	if c.kubeQPS > 0 {
 		kube.QPS, kube.Burst = c.kubeQPS, max(1, int(2*c.kubeQPS))
 	}

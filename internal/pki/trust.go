@@ -36,7 +36,9 @@ func (t Trust) ID() string {
 
 // Config returns a client configuration that enforces the trust.
 func (t Trust) Config() *tls.Config {
-	roots := pool(t.Roots)
+	// Parsed roots are several times as large, and a pin mostly makes them needless.
+	rootsPEM := EncodeCerts(t.Roots...)
+	t.Roots = nil
 	return &tls.Config{
 		MinVersion: tls.VersionTLS12,
 		// VerifyConnection replaces the built-in check, which would look for the dialled address.
@@ -49,6 +51,8 @@ func (t Trust) Config() *tls.Config {
 			if slices.Contains(t.Pins, Fingerprint(leaf)) {
 				return nil
 			}
+			roots := x509.NewCertPool()
+			roots.AppendCertsFromPEM(rootsPEM)
 			if _, err := leaf.Verify(x509.VerifyOptions{Roots: roots, Intermediates: pool(state.PeerCertificates[1:])}); err != nil {
 				return fmt.Errorf("certificate %q is not this cluster's: %w", leaf.Subject, err)
 			}

@@ -14,16 +14,17 @@ import (
 // sharer makes the objects of a cache share those parts that are equal, which is most of a Pod. No content
 // changes, and nobody may write to a cached object anyway.
 type sharer struct {
-	mu        sync.Mutex
-	texts     recent[map[string]string]
-	owners    recent[[]metav1.OwnerReference]
-	words     recent[[]string]
-	env       recent[[]corev1.EnvVar]
-	mounts    recent[[]corev1.VolumeMount]
-	resources recent[corev1.ResourceRequirements]
-	probes    recent[*corev1.Probe]
-	hooks     recent[*corev1.Lifecycle]
-	security  recent[*corev1.SecurityContext]
+	mu                         sync.Mutex
+	labels, annotations, files recent[map[string]string]
+	keys                       keys
+	owners                     recent[[]metav1.OwnerReference]
+	words                      recent[[]string]
+	env                        recent[[]corev1.EnvVar]
+	mounts                     recent[[]corev1.VolumeMount]
+	resources                  recent[corev1.ResourceRequirements]
+	probes                     recent[*corev1.Probe]
+	hooks                      recent[*corev1.Lifecycle]
+	security                   recent[*corev1.SecurityContext]
 }
 
 // compact is a cache's transform. It drops the managed fields too.
@@ -35,8 +36,8 @@ func (s *sharer) compact(obj any) (any, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	meta.SetManagedFields(nil)
-	meta.SetLabels(s.texts.share(meta.GetLabels(), sameTexts))
-	meta.SetAnnotations(s.texts.share(meta.GetAnnotations(), sameTexts))
+	meta.SetLabels(s.texts(&s.labels, meta.GetLabels()))
+	meta.SetAnnotations(s.texts(&s.annotations, meta.GetAnnotations()))
 	meta.SetOwnerReferences(s.owners.share(meta.GetOwnerReferences(), same))
 	switch obj := obj.(type) {
 	case *corev1.Pod:
@@ -44,9 +45,21 @@ func (s *sharer) compact(obj any) (any, error) {
 	case *appsv1.StatefulSet:
 		s.pod(&obj.Spec.Template.Spec)
 	case *corev1.ConfigMap:
-		obj.Data = s.texts.share(obj.Data, sameTexts)
+		obj.Data = s.texts(&s.files, obj.Data)
 	}
 	return obj, nil
+}
+
+// texts shares a map, or else its keys. A label's key is mostly longer than its value, and the same in every cluster.
+func (s *sharer) texts(among *recent[map[string]string], m map[string]string) map[string]string {
+	if len(m) > 0 && among.find(m, sameTexts) < 0 {
+		rekeyed := make(map[string]string, len(m))
+		for key, value := range m {
+			rekeyed[s.keys.share(key)] = value
+		}
+		m = rekeyed
+	}
+	return among.share(m, sameTexts)
 }
 
 func (s *sharer) pod(pod *corev1.PodSpec) {
@@ -73,11 +86,32 @@ const remembered = 16
 // recent holds the last distinct values, the latest first.
 type recent[T any] []T
 
+func (r *recent[T]) find(value T, equal func(a, b T) bool) int {
+	return slices.IndexFunc(*r, func(known T) bool { return equal(known, value) })
+}
+
 func (r *recent[T]) share(value T, equal func(a, b T) bool) T {
-	if at := slices.IndexFunc(*r, func(known T) bool { return equal(known, value) }); at >= 0 {
+	if at := r.find(value, equal); at >= 0 {
 		value = (*r)[at]
 		*r = slices.Delete(*r, at, at+1)
 	}
 	*r = slices.Insert((*r)[:min(len(*r), remembered-1)], 0, value)
 	return value
+}
+
+// maxKeys lies well above the keys that a fleet has in common.
+const maxKeys = 1024
+
+// keys holds one copy of each string. It starts again when it is full.
+type keys map[string]string
+
+func (k *keys) share(key string) string {
+	if known, found := (*k)[key]; found {
+		return known
+	}
+	if *k == nil || len(*k) == maxKeys {
+		*k = keys{}
+	}
+	(*k)[key] = key
+	return key
 }
