@@ -54,7 +54,7 @@ func encoded(v reflect.Value) string {
 	if !v.IsValid() {
 		return ""
 	}
-	return canonical(v)
+	return string(canonical(nil, v))
 }
 
 func bare(v reflect.Value) reflect.Value {

@@ -1,21 +1,9 @@
 package render
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
-	"iter"
-	"maps"
-	"reflect"
 	"slices"
-	"strconv"
-	"strings"
-	"sync"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
 
 	esv1 "github.com/windlass-operator/windlass/api/elasticsearch/v1"
 	"github.com/windlass-operator/windlass/internal/engine/dialect"
@@ -105,94 +93,4 @@ func asEngineReads(flat settings.Flat) map[string][]string {
 		}
 	}
 	return read
-}
-
-// Digest hashes a value in a way that no release of the operator or its libraries changes. Fields count by their JSON names.
-func Digest(value any) string {
-	sum := sha256.Sum256([]byte(canonical(reflect.ValueOf(value))))
-	return hex.EncodeToString(sum[:12])
-}
-
-// canonical encodes a value under its JSON names, in order, leaving out each field that is unset.
-// JSON itself would not do: which empty fields Kubernetes' types write has changed between releases.
-// An unset value encodes as the empty string. A pointer to one does not: "emptyDir: {}" means something.
-func canonical(v reflect.Value) string {
-	switch value := v.Interface().(type) {
-	case resource.Quantity:
-		return canonical(reflect.ValueOf(value.MilliValue()))
-	case intstr.IntOrString:
-		return canonical(reflect.ValueOf(value.StrVal)) + canonical(reflect.ValueOf(value.IntVal))
-	case metav1.Time:
-		return ""
-	}
-	if v.IsZero() {
-		return ""
-	}
-	entries := map[string]string{}
-	switch v.Kind() {
-	case reflect.Pointer, reflect.Interface:
-		return "(" + canonical(v.Elem()) + ")"
-	case reflect.Slice:
-		for i := range v.Len() {
-			entries[strconv.Itoa(i)] = canonical(v.Index(i))
-		}
-	case reflect.Map:
-		for key, item := range v.Seq2() {
-			entries[key.String()] = canonical(item)
-		}
-	case reflect.Struct:
-		for name, field := range jsonFields(v) {
-			if encoded := canonical(field); encoded != "" {
-				entries[name] = encoded
-			}
-		}
-	case reflect.String:
-		return fmt.Sprintf("%d:%s", v.Len(), v.String())
-	default:
-		return fmt.Sprint(v.Interface())
-	}
-	var encoded strings.Builder
-	for _, key := range slices.Sorted(maps.Keys(entries)) {
-		fmt.Fprintf(&encoded, "%d:%s{%s}", len(key), key, entries[key])
-	}
-	return encoded.String()
-}
-
-// jsonFields yields a struct's fields under their JSON names, those of an inline struct among them.
-func jsonFields(v reflect.Value) iter.Seq2[string, reflect.Value] {
-	return func(yield func(string, reflect.Value) bool) {
-		for _, field := range fieldsOf(v.Type()) {
-			if !yield(field.name, v.FieldByIndex(field.index)) {
-				return
-			}
-		}
-	}
-}
-
-type jsonField struct {
-	name  string
-	index []int
-}
-
-// knownFields holds fieldsOf for each type: reading tags costs more than all else in a digest.
-var knownFields sync.Map
-
-func fieldsOf(t reflect.Type) (fields []jsonField) {
-	if known, ok := knownFields.Load(t); ok {
-		return known.([]jsonField)
-	}
-	for field := range t.Fields() {
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		switch {
-		case !field.IsExported():
-		case name == "" && field.Type.Kind() == reflect.Struct:
-			for _, inner := range fieldsOf(field.Type) {
-				fields = append(fields, jsonField{inner.name, slices.Concat(field.Index, inner.index)})
-			}
-		default:
-			fields = append(fields, jsonField{name, field.Index})
-		}
-	}
-	knownFields.Store(t, fields)
-	return fields
 }

@@ -94,7 +94,8 @@ func dataVolume(pod *corev1.PodSpec) string {
 }
 
 func within(file, directory string) bool {
-	return strings.HasPrefix(path.Clean(file)+"/", directory+"/")
+	rest, found := strings.CutPrefix(path.Clean(file), directory)
+	return found && (rest == "" || rest[0] == '/')
 }
 
 func indexOfContainer(containers []corev1.Container, name string) int {

@@ -3,9 +3,13 @@ package settings
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 
 	"go.yaml.in/yaml/v3"
 )
+
+// plainKey needs no quoting. To have the library find that out takes it a whole document for each key.
+var plainKey = regexp.MustCompile(`^[a-z]\w*(\.\w+)+$`)
 
 // YAML writes the engine's configuration file: one dotted key a line, in order.
 // Every string is quoted, so that no YAML parser takes it for a number, a date or a boolean.
@@ -17,9 +21,11 @@ func (f Flat) YAML() ([]byte, error) {
 		if err != nil {
 			return nil, fmt.Errorf("setting %q: %w", key, err)
 		}
-		var name yaml.Node
-		if err := name.Encode(key); err != nil {
-			return nil, fmt.Errorf("setting %q: %w", key, err)
+		name := yaml.Node{Kind: yaml.ScalarNode, Value: key}
+		if !plainKey.MatchString(key) {
+			if err := name.Encode(key); err != nil {
+				return nil, fmt.Errorf("setting %q: %w", key, err)
+			}
 		}
 		file.Content = append(file.Content, &name, value)
 	}
