@@ -26,13 +26,25 @@ func KindOf(resource runtime.Object) commonv1.Kind {
 
 // Served says where a kind of cluster or product is served, and gives an empty resource of it.
 func Served(kind commonv1.Kind) (schema.GroupVersionResource, runtime.Object) {
+	version := StoredAs(kind).GroupVersion()
 	if product, ok := Product(kind); ok {
-		return product.GroupVersion.WithResource(product.Resource), product.New()
+		return version.WithResource(product.Resource), product.New()
 	}
 	if kind == commonv1.OpenSearch {
-		return windlassv1.GroupVersion.WithResource("opensearches"), &windlassv1.OpenSearch{}
+		return version.WithResource("opensearches"), &windlassv1.OpenSearch{}
 	}
-	return esv1.GroupVersion.WithResource("elasticsearches"), &esv1.Elasticsearch{}
+	return version.WithResource("elasticsearches"), &esv1.Elasticsearch{}
+}
+
+// StoredAs is a kind of cluster or product, at its stored version.
+func StoredAs(kind commonv1.Kind) schema.GroupVersionKind {
+	if product, ok := Product(kind); ok {
+		return product.GroupVersionKind()
+	}
+	if kind == commonv1.OpenSearch {
+		return windlassv1.GroupVersion.WithKind(string(kind))
+	}
+	return esv1.GroupVersion.WithKind(string(kind))
 }
 
 // Resource is a cluster or a product.

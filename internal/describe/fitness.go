@@ -26,6 +26,11 @@ func ShapeOf(claim *corev1.PersistentVolumeClaim) Shape {
 	return Shape{*claim.Spec.Resources.Requests.Storage(), claim.Spec.StorageClassName}
 }
 
+// Is reports whether two shapes ask for the same.
+func (s Shape) Is(other Shape) bool {
+	return s.Size.Cmp(other.Size) == 0 && ptr.Equal(s.Class, other.Class)
+}
+
 func (s Shape) String() string {
 	text, _ := json.Marshal(s) // a quantity and a string cannot fail
 	return string(text)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/blang/semver/v4"
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
@@ -29,6 +30,8 @@ type WantedSet struct {
 	plan.WantedSet
 	Spec         *esv1.NodeSet
 	Target, Held render.Inputs
+	// Claims are its claim templates. They are shared: do not change them.
+	Claims []corev1.PersistentVolumeClaim
 }
 
 // ChangesRelease reports whether the spec asks for another version or image than the set has.
@@ -50,7 +53,7 @@ func Want(resource esv1.Cluster, renderer *render.Cluster, sets []appsv1.Statefu
 			held.Release = running
 		}
 
-		set := &WantedSet{Spec: spec, Target: target, Held: held, WantedSet: plan.WantedSet{
+		set := &WantedSet{Spec: spec, Target: target, Held: held, Claims: renderer.Claims(spec), WantedSet: plan.WantedSet{
 			Name: name, Count: int(spec.Count), Roles: renderer.Roles(spec), Inputs: renderer.Fingerprint(spec, target),
 		}}
 		if set.HeldInputs = set.Inputs; set.ChangesRelease() {

@@ -62,11 +62,7 @@ func (w *Writer) setOwner(obj client.Object) (changed bool) {
 }
 
 // OwnerKind is the owner's kind, at its stored version.
-func (w *Writer) OwnerKind() schema.GroupVersionKind {
-	kind := api.KindOf(w.Owner)
-	served, _ := api.Served(kind)
-	return served.GroupVersion().WithKind(string(kind))
-}
+func (w *Writer) OwnerKind() schema.GroupVersionKind { return api.StoredAs(api.KindOf(w.Owner)) }
 
 // Family is how the owner's children are named and labelled.
 func (w *Writer) Family() naming.Family { return ptr.Deref(w.Product, naming.Clusters) }

@@ -2,11 +2,10 @@ package cluster
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"reflect"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -22,9 +21,7 @@ import (
 // are mostly quick, but a flush is not.
 const viewLifetime = 20 * time.Second
 
-const restartsAtOnce = 16
-
-// act performs the decision's actions in order, and stops at the first that fails.
+// act performs the decision's actions in order, batch by batch, and stops after the first batch with a failure.
 func (p *pass) act(ctx context.Context) error {
 	if len(p.decision.Actions) == 0 {
 		return nil
@@ -35,7 +32,7 @@ func (p *pass) act(ctx context.Context) error {
 	for actions := p.decision.Actions; len(actions) > 0; {
 		batch := actions[:together(actions)]
 		actions = actions[len(batch):]
-		p.recheckIn(pauseAfter(batch[0]))
+		p.recheckIn(p.pauseAfter(batch[0]))
 		if plan.Destructive(batch[0]) && time.Since(p.readAt) > viewLifetime || p.Standby() != "" {
 			return nil
 		}
@@ -48,11 +45,7 @@ func (p *pass) act(ctx context.Context) error {
 				p.wrote = true
 			}
 		}
-		var group errgroup.Group
-		for _, action := range batch[1:] {
-			group.Go(func() error { return p.carryOut(ctx, action) })
-		}
-		if err := errors.Join(p.carryOut(ctx, batch[0]), group.Wait()); err != nil {
+		if err := p.carryOut(ctx, batch); err != nil {
 			return err
 		}
 	}
@@ -60,35 +53,53 @@ func (p *pass) act(ctx context.Context) error {
 }
 
 // together counts the actions at the front that can be sent at once. The planner has found each restart of
-// a wave safe beside all the others, and the wave is as slow as its last.
+// a wave safe beside all the others, and the wave is as slow as its last. Each record is another node's, and
+// a master publishes those that arrive together in one cluster state.
 func together(actions []plan.Action) int {
-	n := 0
-	for n < min(len(actions), restartsAtOnce) {
-		if _, restart := actions[n].(plan.RestartPod); !restart {
-			break
+	n := 1
+	switch actions[0].(type) {
+	case plan.RestartPod, plan.PutRecord, plan.ClearRecord:
+		for n < min(len(actions), requestsAtOnce) && reflect.TypeOf(actions[n]) == reflect.TypeOf(actions[0]) {
+			n++
 		}
-		n++
 	}
-	return max(n, 1)
+	return n
 }
 
 // pauseAfter lets a Pod's own event bring the next pass, which can then trust the cache.
-func pauseAfter(action plan.Action) time.Duration {
-	if _, restart := action.(plan.RestartPod); restart {
-		return 250 * time.Millisecond
+func (p *pass) pauseAfter(action plan.Action) time.Duration {
+	const eventDue = 250 * time.Millisecond
+	switch a := action.(type) {
+	case plan.RestartPod:
+		return eventDue
+	case plan.ClearRecord:
+		// It was the record that kept the Pod from being Ready.
+		if node := p.nodesByName()[a.Node]; node != nil && !node.Ready {
+			return eventDue
+		}
 	}
 	return time.Nanosecond
 }
 
-func (p *pass) carryOut(ctx context.Context, action plan.Action) error {
-	log.FromContext(ctx).Info("Acting", "action", action.String())
-	if err := p.perform(ctx, action); err != nil {
-		return err
+// carryOut takes actions of one kind.
+func (p *pass) carryOut(ctx context.Context, batch []plan.Action) error {
+	all := func(perform func(context.Context, plan.Action) error) error {
+		return inParallel(batch, func(action plan.Action) error {
+			log.FromContext(ctx).Info("Acting", "action", action.String())
+			err := perform(ctx, action)
+			if reason := eventReason(action); err == nil && reason != "" {
+				p.events.Emit(p.resource, corev1.EventTypeNormal, reason, action.String())
+			}
+			return err
+		})
 	}
-	if reason := eventReason(action); reason != "" {
-		p.events.Emit(p.resource, corev1.EventTypeNormal, reason, action.String())
+	switch batch[0].(type) {
+	case plan.PutRecord, plan.ClearRecord, plan.ChangeSettings, plan.ExcludeVotes, plan.ClearVotes, plan.Flush:
+		// Whether or not the engine confirms it, the change may have been made.
+		p.seen.StateID = ""
+		return p.waiting(func() error { return all(p.instruct) })
 	}
-	return nil
+	return all(p.perform)
 }
 
 func (p *pass) perform(ctx context.Context, action plan.Action) error {
@@ -110,15 +121,17 @@ func (p *pass) perform(ctx context.Context, action plan.Action) error {
 	case plan.RestartPod:
 		return p.deleteExactly(ctx, &corev1.Pod{ObjectMeta: p.named(a.Pod)}, a.UID)
 	}
-	// Whether or not the engine confirms it, the change may have been made.
-	p.seen.StateID = ""
-	if err := p.waiting(func() error { return instruct(ctx, p.engineClient, action) }); err != nil {
+	return fmt.Errorf("unknown action %T", action)
+}
+
+func (p *pass) instruct(ctx context.Context, action plan.Action) error {
+	if err := send(ctx, p.engineClient, action); err != nil {
 		return fmt.Errorf("%s: %w", action, err)
 	}
 	return nil
 }
 
-func instruct(ctx context.Context, e *engine.Client, action plan.Action) error {
+func send(ctx context.Context, e *engine.Client, action plan.Action) error {
 	switch a := action.(type) {
 	case plan.PutRecord:
 		return e.PutRecord(ctx, a.NodeID, a.Type, a.AllocationDelay)

@@ -16,7 +16,7 @@ func (p *pass) confirm(ctx context.Context) error {
 	if p.onlyRejoins(ctx) {
 		return nil
 	}
-	fresh, err := p.read(ctx, true)
+	fresh, err := p.readLive(ctx, p.world)
 	if err != nil {
 		return err
 	}
@@ -63,19 +63,20 @@ func (p *pass) confirm(ctx context.Context) error {
 // may be cleared. It asks only whether those Pods have begun to stop.
 func (p *pass) onlyRejoins(ctx context.Context) bool {
 	nodes := p.nodesByName()
+	var rejoined []string
 	for _, action := range p.decision.Actions {
-		if !plan.Destructive(action) {
-			continue
-		}
-		cleared, ok := action.(plan.ClearRecord)
-		if !ok || nodes[cleared.Node] == nil {
-			return false
-		}
-		pod := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"}}
-		err := p.live.Get(ctx, client.ObjectKey{Namespace: p.key.Namespace, Name: cleared.Node}, pod)
-		if err != nil || pod.DeletionTimestamp != nil || string(pod.UID) != nodes[cleared.Node].UID {
+		if cleared, ok := action.(plan.ClearRecord); ok && nodes[cleared.Node] != nil {
+			rejoined = append(rejoined, cleared.Node)
+		} else if plan.Destructive(action) {
 			return false
 		}
 	}
-	return true
+	return inParallel(rejoined, func(name string) error {
+		pod := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"}}
+		err := p.live.Get(ctx, client.ObjectKey{Namespace: p.key.Namespace, Name: name}, pod)
+		if err == nil && (pod.DeletionTimestamp != nil || string(pod.UID) != nodes[name].UID) {
+			return errStale
+		}
+		return err
+	}) == nil
 }

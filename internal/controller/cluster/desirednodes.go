@@ -38,7 +38,7 @@ type declared struct {
 
 // declareNodes tells Elasticsearch the topology that the spec asks for. No decision waits for it.
 func (p *pass) declareNodes(ctx context.Context) {
-	if p.snapshot.View == nil || len(p.wanted) == 0 || p.paused() || !p.has(dialect.DesiredNodes) {
+	if p.snapshot.View == nil || p.sight < observed || len(p.wanted) == 0 || p.paused() || !p.has(dialect.DesiredNodes) {
 		return
 	}
 	nodes, unfit := p.renderer.DesiredNodes()

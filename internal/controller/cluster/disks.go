@@ -10,7 +10,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/windlass-operator/windlass/internal/controller/children"
@@ -46,7 +46,7 @@ func (p *pass) tendDisks(ctx context.Context) error {
 
 // nextClaims is the claim templates that a StatefulSet should have.
 func (p *pass) nextClaims(set *appsv1.StatefulSet, wanted *describe.WantedSet) (claims []corev1.PersistentVolumeClaim, changed bool) {
-	claims = p.renderer.Claims(wanted.Spec)
+	claims = wanted.Claims
 	// An admission policy may alter what is asked for, and would do so again.
 	if set.Annotations[naming.ClaimsAnnotation] == render.Digest(claims) {
 		return claims, false
@@ -55,7 +55,7 @@ func (p *pass) nextClaims(set *appsv1.StatefulSet, wanted *describe.WantedSet) (
 		is := &claims[i]
 		// Validation has compared the names.
 		was := &set.Spec.VolumeClaimTemplates[slices.IndexFunc(set.Spec.VolumeClaimTemplates, func(was corev1.PersistentVolumeClaim) bool { return was.Name == is.Name })]
-		changed = changed || !equality.Semantic.DeepEqual(describe.ShapeOf(was), describe.ShapeOf(is)) || !maps.Equal(was.Labels, is.Labels) || !maps.Equal(was.Annotations, is.Annotations)
+		changed = changed || !describe.ShapeOf(was).Is(describe.ShapeOf(is)) || !maps.Equal(was.Labels, is.Labels) || !maps.Equal(was.Annotations, is.Annotations)
 	}
 	return claims, changed
 }
@@ -68,8 +68,8 @@ func (p *pass) currentTemplate(i int) *corev1.PersistentVolumeClaim {
 	if set == nil || wanted == nil || volume.Ordinal >= wanted.Count || volume.Terminating {
 		return nil
 	}
-	is, asked := describe.TemplateOf(&p.claims[i], set.Spec.VolumeClaimTemplates), describe.TemplateOf(&p.claims[i], p.renderer.Claims(wanted.Spec))
-	if is == nil || asked == nil || !equality.Semantic.DeepEqual(describe.ShapeOf(is), describe.ShapeOf(asked)) {
+	is, asked := describe.TemplateOf(&p.claims[i], set.Spec.VolumeClaimTemplates), describe.TemplateOf(&p.claims[i], wanted.Claims)
+	if is == nil || asked == nil || !describe.ShapeOf(is).Is(describe.ShapeOf(asked)) {
 		return nil
 	}
 	return is
@@ -78,7 +78,7 @@ func (p *pass) currentTemplate(i int) *corev1.PersistentVolumeClaim {
 // judgeDisks finds the claims that must grow or be replaced. If it fails nothing is decided, since a
 // replacement under way would be taken for reverted.
 func (p *pass) judgeDisks(ctx context.Context) error {
-	p.disks = map[string]describe.Verdict{}
+	p.disks = make(map[string]describe.Verdict, len(p.claims))
 	cordoned, err := p.cordonedHosts(ctx)
 	if err != nil {
 		return err
@@ -95,8 +95,10 @@ func (p *pass) judgeDisks(ctx context.Context) error {
 		if v.Host, err = p.pinnedTo(ctx, claim, cordoned); err != nil {
 			return err
 		}
-		if data, _ := render.DataClaim(p.set(p.volumes[i].Set)); data != template.Name {
-			v.Shrunk = 0
+		if v.Shrunk != 0 {
+			if data, _ := render.DataClaim(p.set(p.volumes[i].Set)); data != template.Name {
+				v.Shrunk = 0
+			}
 		}
 		p.disks[string(claim.UID)] = v
 	}
@@ -120,16 +122,19 @@ func (p *pass) adjustClaim(ctx context.Context, i int) error {
 	if !judged {
 		return nil
 	}
-	template, next := p.currentTemplate(i), seen.DeepCopy()
-	next.Labels = children.Merged(seen.Labels, template.Labels, p.set(describe.SetOf(seen)).Spec.Selector.MatchLabels)
-	if v.Grow {
+	set := p.set(p.volumes[i].Set)
+	template := describe.TemplateOf(seen, set.Spec.VolumeClaimTemplates)
+	labels := children.Merged(seen.Labels, template.Labels, set.Spec.Selector.MatchLabels)
+	settled := metav1.HasAnnotation(seen.ObjectMeta, naming.MadeForAnnotation) && v.Unfit == "" && !v.Undecided
+	if !v.Grow && !settled && maps.Equal(seen.Labels, labels) {
+		return nil
+	}
+	next := seen.DeepCopy()
+	if next.Labels = labels; v.Grow {
 		next.Spec.Resources.Requests[corev1.ResourceStorage] = describe.ShapeOf(template).Size
 	}
-	if v.Unfit == "" && !v.Undecided {
+	if settled {
 		delete(next.Annotations, naming.MadeForAnnotation)
-	}
-	if !v.Grow && maps.Equal(seen.Labels, next.Labels) && len(seen.Annotations) == len(next.Annotations) {
-		return nil
 	}
 	if err := p.patchMetadata(ctx, seen, next); err != nil {
 		return client.IgnoreNotFound(fmt.Errorf("update claim %s: %w", seen.Name, err))

@@ -2,9 +2,10 @@ package cluster
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -34,41 +35,44 @@ func (p *pass) copyHostLabels(ctx context.Context) error {
 	if p.renderer != nil && len(p.invalid) == 0 {
 		keys = p.renderer.HostLabels()
 	}
-	var errs []error
+	var waiting []*corev1.Pod
 	for i := range p.pods {
-		if pod := &p.pods[i]; pod.Spec.NodeName != "" && !p.nodes[i].Terminating && !p.nodes[i].Started {
-			errs = append(errs, p.annotateFromHost(ctx, pod, keys))
+		pod := &p.pods[i]
+		lacks := func(key string) bool { return !metav1.HasAnnotation(pod.ObjectMeta, key) }
+		if pod.Spec.NodeName != "" && !p.nodes[i].Terminating && !p.nodes[i].Started && slices.ContainsFunc(keys, lacks) {
+			waiting = append(waiting, pod)
 		}
 	}
-	return errors.Join(errs...)
+	var mu sync.Mutex
+	return inParallel(waiting, func(pod *corev1.Pod) error {
+		sent, err := p.annotateFromHost(ctx, pod, keys)
+		mu.Lock()
+		defer mu.Unlock()
+		if seen := pod.ResourceVersion; sent {
+			p.unseen[pod.UID] = func(cached *corev1.Pod) bool { return cached.ResourceVersion == seen }
+		}
+		return err
+	})
 }
 
-func (p *pass) annotateFromHost(ctx context.Context, pod *corev1.Pod, keys []string) (err error) {
-	var labels map[string]string
-	next := pod
+func (p *pass) annotateFromHost(ctx context.Context, pod *corev1.Pod, keys []string) (sent bool, err error) {
+	labels, err := p.hostLabels(ctx, pod.Spec.NodeName)
+	if err != nil {
+		return false, err
+	}
+	head := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"}, ObjectMeta: pod.ObjectMeta}
+	next := head.DeepCopy()
 	for _, key := range keys {
-		if _, copied := pod.Annotations[key]; copied {
-			continue
-		}
-		if next == pod {
-			if labels, err = p.hostLabels(ctx, pod.Spec.NodeName); err != nil {
-				return err
-			}
-			next = pod.DeepCopy()
-		}
-		value, labelled := labels[key]
-		if !labelled {
-			return &report.Obstacle{Reason: reasonHostLabelMissing, Message: fmt.Sprintf(
+		switch value, labelled := labels[key]; {
+		case metav1.HasAnnotation(pod.ObjectMeta, key):
+		case labelled:
+			metav1.SetMetaDataAnnotation(&next.ObjectMeta, key, value)
+		default:
+			return false, &report.Obstacle{Reason: reasonHostLabelMissing, Message: fmt.Sprintf(
 				"%s cannot start until its host %s has the label %s", pod.Name, pod.Spec.NodeName, key)}
 		}
-		metav1.SetMetaDataAnnotation(&next.ObjectMeta, key, value)
 	}
-	if next == pod {
-		return nil
-	}
-	seen := pod.ResourceVersion
-	p.unseen[pod.UID] = func(cached *corev1.Pod) bool { return cached.ResourceVersion == seen }
-	return client.IgnoreNotFound(p.patch(ctx, pod, next))
+	return true, client.IgnoreNotFound(p.patch(ctx, head, next))
 }
 
 // zoneOf is the zone of a Pod's host, for nodes that do not state their own.

@@ -5,23 +5,16 @@ package cluster
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
-	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	clientv1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
-	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -40,7 +33,6 @@ import (
 	"github.com/windlass-operator/windlass/internal/controller/report"
 	"github.com/windlass-operator/windlass/internal/controller/secrets"
 	"github.com/windlass-operator/windlass/internal/controller/share"
-	"github.com/windlass-operator/windlass/internal/describe"
 	"github.com/windlass-operator/windlass/internal/metrics"
 	"github.com/windlass-operator/windlass/internal/render"
 	"github.com/windlass-operator/windlass/internal/validate"
@@ -114,11 +106,8 @@ func (o *operator) control(mgr manager.Manager, kind esv1.Cluster, list client.O
 			r.lifetime, r.wake = ctx, func(key client.ObjectKey) { q.Add(reconcile.Request{NamespacedName: key}) }
 			return nil
 		}))
-	owner := handler.EnqueueRequestsFromMapFunc(func(_ context.Context, child client.Object) []reconcile.Request {
-		return []reconcile.Request{{NamespacedName: client.ObjectKey{Namespace: child.GetNamespace(), Name: caches.ClusterOf(child)}}}
-	})
 	for _, child := range caches.ClusterChildren() {
-		b = b.Watches(child, owner, builder.WithPredicates(predicate.Funcs{UpdateFunc: childChanged}))
+		b = b.Watches(child, childEvents)
 	}
 	for _, name := range []string{"Secret", "ConfigMap"} {
 		input := caches.Name(name)
@@ -143,49 +132,4 @@ func (o *operator) referrers(kind client.ObjectList) handler.MapFunc {
 		}
 		return requests
 	}
-}
-
-// resourceChanged passes over our own status writes.
-func resourceChanged(e event.UpdateEvent) bool {
-	was, is := e.ObjectOld, e.ObjectNew.(esv1.Cluster)
-	return was.GetUID() != is.GetUID() || is.ClusterStatus().ObservedGeneration != is.GetGeneration() ||
-		!maps.Equal(was.GetAnnotations(), is.GetAnnotations()) || !maps.Equal(was.GetLabels(), is.GetLabels())
-}
-
-// childChanged passes over the counters that follow each Pod event.
-func childChanged(e event.UpdateEvent) bool {
-	switch is := e.ObjectNew.(type) {
-	case *appsv1.StatefulSet:
-		was := e.ObjectOld.(*appsv1.StatefulSet)
-		return specOrMetadataChanged(was, is) || was.Status.ObservedGeneration != is.Status.ObservedGeneration ||
-			was.Status.UpdateRevision != is.Status.UpdateRevision
-	case *policyv1.PodDisruptionBudget:
-		return specOrMetadataChanged(e.ObjectOld, is)
-	case *corev1.Pod:
-		return podChanged(e.ObjectOld.(*corev1.Pod), is)
-	}
-	return true
-}
-
-// podChanged passes over the steps of a node's start and stop that no pass would notice.
-func podChanged(was, is *corev1.Pod) bool {
-	now := time.Now()
-	before, errBefore := describe.Pod(was, nil, now)
-	after, errAfter := describe.Pod(is, nil, now)
-	switch {
-	case errBefore != nil || errAfter != nil || was.UID != is.UID || !maps.Equal(was.Annotations, is.Annotations) || before.Started != after.Started:
-		return true
-	case was.DeletionTimestamp != nil:
-		return false
-	}
-	return !sameMeaning.DeepEqual(before, after) || specOrMetadataChanged(was, is) || is.DeletionTimestamp != nil ||
-		was.Spec.NodeName != is.Spec.NodeName || was.Status.PodIP != is.Status.PodIP || was.Status.Phase != is.Status.Phase
-}
-
-func specOrMetadataChanged(was, is client.Object) bool {
-	return was.GetUID() != is.GetUID() || was.GetGeneration() != is.GetGeneration() ||
-		!maps.Equal(was.GetAnnotations(), is.GetAnnotations()) || !maps.Equal(was.GetLabels(), is.GetLabels()) ||
-		!slices.EqualFunc(was.GetOwnerReferences(), is.GetOwnerReferences(), func(a, b metav1.OwnerReference) bool {
-			return a.UID == b.UID && a.APIVersion == b.APIVersion
-		})
 }

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
@@ -15,14 +16,36 @@ type stamp struct {
 	versions map[types.UID]string
 }
 
-func stampOfResource(resource client.Object) stamp {
-	return stamp{resource: fmt.Sprint(resource.GetGeneration(), resource.GetAnnotations()), versions: map[types.UID]string{}}
+func stampOf(w *world) stamp {
+	all := slices.Concat(versionsOf(w.sets), versionsOf(w.pods), versionsOf(w.claims))
+	if w.record.UID != "" {
+		all = append(all, version{w.record.UID, w.record.ResourceVersion})
+	}
+	s := stamp{resource: fmt.Sprint(w.resource.GetGeneration(), w.resource.GetAnnotations()), versions: make(map[types.UID]string, len(all))}
+	for _, v := range all {
+		s.versions[v.uid] = v.resourceVersion
+	}
+	return s
 }
 
-func (s stamp) add(obj client.Object) {
-	if obj.GetUID() != "" {
-		s.versions[obj.GetUID()] = obj.GetResourceVersion()
+// version identifies one state of one object.
+type version struct {
+	uid             types.UID
+	resourceVersion string
+}
+
+type object[T any] interface {
+	*T
+	client.Object
+}
+
+func versionsOf[T any, P object[T]](items []T) []version {
+	versions := make([]version, len(items))
+	for i := range items {
+		item := P(&items[i])
+		versions[i] = version{item.GetUID(), item.GetResourceVersion()}
 	}
+	return versions
 }
 
 // covers reports whether s has the same objects as other, and none of them older.
@@ -30,8 +53,8 @@ func (s stamp) covers(other stamp) bool {
 	if s.resource != other.resource || len(s.versions) != len(other.versions) {
 		return false
 	}
-	for uid, version := range other.versions {
-		if order, err := resourceversion.CompareResourceVersion(s.versions[uid], version); err != nil || order < 0 {
+	for uid, theirs := range other.versions {
+		if order, err := resourceversion.CompareResourceVersion(s.versions[uid], theirs); err != nil || order < 0 {
 			return false
 		}
 	}

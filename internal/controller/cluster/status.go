@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	// The writes that only report progress are spaced by a tenth of the change's age, within these bounds.
+	// The writes that only report progress are spaced by a tenth of the change's age at the last one, within these bounds.
 	briskProgress, slowProgress = 2 * time.Second, 5 * time.Second
 	// maxOffline bounds the list of indices in status.
 	maxOffline = 100
@@ -103,7 +103,7 @@ func (p *pass) progressEvery(progress *esv1.Progress) time.Duration {
 	if progress == nil {
 		return briskProgress
 	}
-	return min(max(p.now.Sub(progress.StartTime.Time)/10, briskProgress), slowProgress)
+	return min(max(p.reported.at.Sub(progress.StartTime.Time)/10, briskProgress), slowProgress)
 }
 
 // onlyProgress reports whether nothing has changed that a script could be waiting for.

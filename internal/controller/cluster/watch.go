@@ -19,6 +19,8 @@ const (
 	restRatio = 3
 	// cheapRead is the part of a read that is round trips, and no work for the master.
 	cheapRead = 100 * time.Millisecond
+	// pollBatches is the fewest moments in an interval at which polls are sent.
+	pollBatches = 10
 )
 
 // stateChange is the watch of a cluster at rest: that its state is no longer the one with this id.
@@ -129,7 +131,8 @@ func (w watcher) longPoll(ctx context.Context, condition engine.Condition) {
 }
 
 func (w watcher) poll(ctx context.Context, change stateChange) {
-	for sleep(ctx, change.interval) {
+	// A fleet's polls go in batches, since waking the process costs more than a request.
+	for sleep(ctx, time.Until(time.Now().Add(change.interval).Round(min(change.interval/pollBatches, time.Second)))) {
 		if id, _ := w.client.StateID(ctx); id != change.id && ctx.Err() == nil {
 			w.wake()
 		}

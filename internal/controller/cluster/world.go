@@ -8,12 +8,9 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	esv1 "github.com/windlass-operator/windlass/api/elasticsearch/v1"
-	"github.com/windlass-operator/windlass/internal/controller/caches"
 	"github.com/windlass-operator/windlass/internal/controller/children"
 	"github.com/windlass-operator/windlass/internal/controller/report"
 	"github.com/windlass-operator/windlass/internal/describe"
@@ -43,13 +40,13 @@ type world struct {
 // observe reads from the cache, unless the cache has yet to catch up with our own writes or with an
 // earlier live read. Going back in time could undo a decision, and the next live read redo it, without end.
 func (p *pass) observe(ctx context.Context) error {
-	seen, err := p.read(ctx, false)
+	seen, err := p.readCache(ctx)
 	if err != nil {
 		return err
 	}
 	behind := func(pod corev1.Pod) bool { return p.unseen[pod.UID] != nil && p.unseen[pod.UID](&pod) }
 	if p.wrote || len(p.unseen) > 0 && slices.ContainsFunc(seen.pods, behind) || p.lastLive != nil && !seen.stamp.covers(*p.lastLive) {
-		if seen, err = p.read(ctx, true); err != nil {
+		if seen, err = p.readLive(ctx, seen); err != nil {
 			return err
 		}
 	} else {
@@ -58,56 +55,6 @@ func (p *pass) observe(ctx context.Context) error {
 	p.world, p.unseen = seen, map[types.UID]func(*corev1.Pod) bool{}
 	p.children = &children.Writer{Client: children.WhileOwnerExists(p.client, p.live, p.resource), Live: p.live, Metadata: p.names, Owner: p.resource}
 	return p.interpret()
-}
-
-func (p *pass) read(ctx context.Context, live bool) (*world, error) {
-	w := &world{resource: p.resource, record: &corev1.ConfigMap{}, cached: !live}
-	reader, options := client.Reader(p.client), []client.ListOption{client.MatchingFields{caches.ByCluster: p.key.Name}, client.UnsafeDisableDeepCopy}
-	if live {
-		reader, options = p.live, []client.ListOption{client.MatchingLabels{naming.ClusterLabel: p.key.Name}}
-		w.resource = p.blank()
-		if err := reader.Get(ctx, p.key, w.resource); client.IgnoreNotFound(err) != nil {
-			return nil, err
-		}
-		// Another resource may have taken the name, and the objects would then be its own.
-		if w.resource.GetUID() != p.uid || !report.Managed(w.resource) || !p.Share.Holds(w.resource) {
-			return nil, errStale
-		}
-	}
-	options = append(options, client.InNamespace(p.key.Namespace))
-
-	var sets appsv1.StatefulSetList
-	var pods corev1.PodList
-	var claims corev1.PersistentVolumeClaimList
-	for _, list := range []client.ObjectList{&sets, &pods, &claims} {
-		if err := reader.List(ctx, list, options...); err != nil {
-			return nil, err
-		}
-	}
-	err := reader.Get(ctx, client.ObjectKey{Namespace: p.key.Namespace, Name: p.name.State()}, w.record)
-	if err != nil && !apierrors.IsNotFound(err) {
-		return nil, err
-	}
-
-	w.stamp = stampOfResource(w.resource)
-	w.stamp.add(w.record)
-	w.sets, w.pods, w.claims = ofSets(p.name, sets.Items, w.stamp), ofSets(p.name, pods.Items, w.stamp), ofSets(p.name, claims.Items, w.stamp)
-	if live {
-		p.wrote, p.lastLive = false, new(w.stamp)
-	}
-	return w, nil
-}
-
-// ofSets keeps the cluster's own objects, and stamps them.
-func ofSets[T any, P interface {
-	*T
-	client.Object
-}](cluster naming.Cluster, items []T, stamp stamp) []T {
-	ours := describe.OfSets[T, P](cluster, items)
-	for i := range ours {
-		stamp.add(P(&ours[i]))
-	}
-	return ours
 }
 
 func (w *world) set(name naming.Set) *appsv1.StatefulSet { return describe.FindSet(w.sets, name) }

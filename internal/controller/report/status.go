@@ -86,10 +86,8 @@ func WriteStatus(ctx context.Context, c client.Client, resource client.Object, s
 	if err != nil {
 		return "", err
 	}
-	_, blank := api.Served(api.KindOf(resource))
-	written := blank.(client.Object)
-	written.SetNamespace(resource.GetNamespace())
-	written.SetName(resource.GetName())
+	written := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Namespace: resource.GetNamespace(), Name: resource.GetName()}}
+	written.SetGroupVersionKind(api.StoredAs(api.KindOf(resource)))
 	if err := c.Status().Patch(ctx, written, client.RawPatch(types.JSONPatchType, patch)); client.IgnoreNotFound(err) != nil {
 		return "", fmt.Errorf("write status: %w", err)
 	}
