@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -60,12 +61,31 @@ func (f fleet) cost(work func()) []compare.Figure {
 	}
 }
 
-// TestGrowthOfAFleet has clusters of one node and no keys, which cost the same in a fleet of any size. That
-// lets a small machine hold ten times TestFleet's number, in namespaces of twenty.
+// keyless leaves out what costs the same in a fleet of any size.
+const keyless = `{apiVersion: windlass.dev/v1, kind: OpenSearch, metadata: {name: NAME},
+  spec: {version: 3.5.0, security: {disabled: true}, nodeSets: [{name: default, count: 1}]}}`
+
+// command times the command line, which must print a text that many times.
+func command(t *testing.T, plane *harness.Plane, text string, times int, args ...string) []compare.Figure {
+	binary, err := harness.Windlass()
+	if err != nil {
+		t.Fatal(err)
+	}
+	name := strings.Join(args, " ")
+	cmd, began := exec.Command(binary, append(args, "--kubeconfig", plane.Kubeconfig())...), time.Now()
+	if out, err := cmd.CombinedOutput(); strings.Count(string(out), text) != times {
+		t.Fatalf("%s: %v: %.2000s", name, err, out)
+	}
+	return []compare.Figure{
+		{Name: name + ": time, s", Value: time.Since(began).Seconds()},
+		{Name: name + ": CPU s", Value: (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()},
+	}
+}
+
+// TestGrowthOfAFleet has ten times TestFleet's number of clusters, in namespaces of twenty. They have one node, so that
+// a small machine can hold them.
 func TestGrowthOfAFleet(t *testing.T) {
 	const perNamespace = 20
-	const manifest = `{apiVersion: windlass.dev/v1, kind: OpenSearch, metadata: {name: NAME},
-  spec: {version: 3.5.0, security: {disabled: true}, nodeSets: [{name: default, count: 1}]}}`
 	grow(t, "one-node clusters", 10*size(t), func(t *testing.T, plane *harness.Plane, n int) []compare.Figure {
 		var sites []*harness.Site
 		for len(sites)*perNamespace < n {
@@ -75,9 +95,11 @@ func TestGrowthOfAFleet(t *testing.T) {
 		all.RunWindlass()
 		began := time.Now()
 		for _, s := range sites {
-			all.clusters = append(all.clusters, create(s, manifest, "db", min(perNamespace, n-len(all.clusters))).clusters...)
+			all.clusters = append(all.clusters, create(s, keyless, "db", min(perNamespace, n-len(all.clusters))).clusters...)
 		}
-		return live(all, began, 20*time.Second)
+		return slices.Concat(live(all, began, 20*time.Second),
+			command(t, plane, "os/db-", n, "status", "--all-namespaces"),
+			command(t, plane, "OpenSearch team-0/db-0", 1, "status", "opensearch/db-0", "--namespace=team-0"))
 	})
 }
 
@@ -94,6 +116,21 @@ func TestGrowthOfReferences(t *testing.T) {
 			for i := range n {
 				f.Within(limit, f.Product(commonv1.Kibana, fmt.Sprint("ui-", i)).Ready)
 			}
+		})
+	})
+}
+
+// TestGrowthOfPolicies has one policy that selects every cluster.
+func TestGrowthOfPolicies(t *testing.T) {
+	const items = `{elasticsearch: {clusterSettings: {indices.recovery.max_bytes_per_sec: 50mb},
+  ingestPipelines: {stamp: {processors: [{set: {field: a, value: b}}]}},
+  indexTemplates: {composableIndexTemplates: {logs: {index_patterns: [logs-*]}}}}}`
+	grow(t, "clusters under one policy", size(t), func(t *testing.T, plane *harness.Plane, n int) []compare.Figure {
+		f := create(operated(t, plane), keyless, "db", n)
+		f.awaitReady()
+		return f.cost(func() {
+			f.Apply(harness.Policy("base", items))
+			f.Within(limit, func() error { return f.PolicyIs("base", "Ready", fmt.Sprintf(`"readyCount":"%d/%[1]d"`, n)) })
 		})
 	})
 }
@@ -127,16 +164,7 @@ func TestGrowthOfAdopt(t *testing.T) {
 	grow(t, "clusters that adopt judges", 10*size(t), func(t *testing.T, plane *harness.Plane, n int) []compare.Figure {
 		s := plane.NamedSite(t, "bench", "baseline", profile)
 		create(s, elasticsearch(3), "db", n)
-		binary, err := harness.Windlass()
-		s.Must(err)
-		adopt, began := exec.Command(binary, "adopt", "--kubeconfig", plane.Kubeconfig()), time.Now()
 		// It exits with 1, since none of them has formed.
-		if report, err := adopt.CombinedOutput(); strings.Count(string(report), "has not formed yet") != n {
-			t.Fatalf("adopt: %v: %.2000s", err, report)
-		}
-		return []compare.Figure{
-			{Name: "time, s", Value: time.Since(began).Seconds()},
-			{Name: "CPU s", Value: (adopt.ProcessState.UserTime() + adopt.ProcessState.SystemTime()).Seconds()},
-		}
+		return command(t, plane, "has not formed yet", n, "adopt")
 	})
 }
