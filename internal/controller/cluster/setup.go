@@ -111,7 +111,7 @@ func (o *operator) control(mgr manager.Manager, kind esv1.Cluster, list client.O
 	}
 	for _, name := range []string{"Secret", "ConfigMap"} {
 		input := caches.Name(name)
-		b = b.WatchesRawSource(source.Kind(o.names, input, handler.EnqueueRequestsFromMapFunc(o.referrers(list))))
+		b = b.WatchesRawSource(source.Kind(o.names, input, handler.EnqueueRequestsFromMapFunc(o.referrers(list)), afterTheStart))
 	}
 	return b.Complete(r)
 }

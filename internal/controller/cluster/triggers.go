@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	esv1 "github.com/windlass-operator/windlass/api/elasticsearch/v1"
@@ -51,6 +52,9 @@ func enqueue(q requests, child client.Object, u urgency) {
 		q.AddAfter(reconcile.Request{NamespacedName: client.ObjectKey{Namespace: child.GetNamespace(), Name: caches.ClusterOf(child)}}, time.Duration(u))
 	}
 }
+
+// afterTheStart passes over the objects that were there at the start, which each cluster's first pass reads anyway.
+var afterTheStart predicate.Predicate = predicate.Funcs{CreateFunc: func(e event.CreateEvent) bool { return !e.IsInInitialList }}
 
 // resourceChanged passes over our own status writes.
 func resourceChanged(e event.UpdateEvent) bool {
