@@ -59,8 +59,8 @@ type Board struct {
 
 type workQueue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 
-// statusDelay lets one write of a policy's status tell of many clusters.
-const statusDelay = 100 * time.Millisecond
+// statusDelay lets one write of a policy's status tell of many clusters. It grows with the fleet, as the status does.
+const statusDelay, statusDelayEach = 100 * time.Millisecond, 2 * time.Millisecond
 
 // Setup adds the controller of policies' status, and the watch that wakes the resources which a policy concerns.
 func Setup(mgr manager.Manager, o Options) (*Board, error) {

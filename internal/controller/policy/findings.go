@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -97,7 +98,7 @@ func (s *Subject) update(change func(*findings)) {
 	}
 	for _, name := range slices.Concat(slices.Collect(maps.Keys(entries)), slices.Collect(maps.Keys(s.entries))) {
 		if namespace, short, _ := strings.Cut(name, "/"); s.queue != nil && !reflect.DeepEqual(entries[name], s.entries[name]) {
-			s.queue.AddAfter(reconcile.Request{NamespacedName: client.ObjectKey{Namespace: namespace, Name: short}}, statusDelay)
+			s.queue.AddAfter(reconcile.Request{NamespacedName: client.ObjectKey{Namespace: namespace, Name: short}}, statusDelay+time.Duration(len(s.subjects))*statusDelayEach)
 		}
 	}
 	s.entries, s.said = entries, said

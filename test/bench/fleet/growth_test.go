@@ -48,6 +48,7 @@ func operated(t *testing.T, plane *harness.Plane) *harness.Site {
 
 // cost is what the operator spends on some work and its aftermath.
 func (f fleet) cost(work func()) []compare.Figure {
+	f.awaitRest()
 	before := f.read()
 	work()
 	took := time.Since(before.at)
