@@ -59,11 +59,11 @@ func canonical(text []byte, v reflect.Value) []byte {
 		return text
 	case reflect.Struct:
 		for _, field := range fieldsOf(v.Type()) {
-			opened := append(counted(text, field.name), '{')
-			if filled := canonical(opened, v.FieldByIndex(field.index)); len(filled) > len(opened) {
-				text = append(filled, '}')
+			before, opened := len(text), append(counted(text, field.name), '{')
+			if text = canonical(opened, v.FieldByIndex(field.index)); len(text) > len(opened) {
+				text = append(text, '}')
 			} else {
-				text = filled[:len(text)]
+				text = text[:before]
 			}
 		}
 		return text
