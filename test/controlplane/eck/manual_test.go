@@ -70,7 +70,7 @@ func TestTheManualsCommands(t *testing.T) {
 
 	c.SetVersion("8.19.99")
 	c.AwaitCondition("Stalled", "True", "8.19.99")
-	if shown := upgrading.Run("--output wide"); !strings.Contains(shown, "cannot be pulled") {
+	if shown := upgrading.Run("windlass status"); !strings.Contains(shown, "cannot be pulled") {
 		t.Error("nothing shown says why the cluster waits")
 	}
 	upgrading.Run(`"8.19.0"`)
