@@ -82,8 +82,8 @@ func members(v reflect.Value) (parts map[string]reflect.Value, whole bool) {
 			parts["["+name+"]"] = item
 		}
 	case v.Kind() == reflect.Struct && !isPlain(v):
-		for name, field := range jsonFields(v) {
-			parts["."+name] = field
+		for _, field := range fieldsOf(v.Type()) {
+			parts["."+field.name] = v.FieldByIndex(field.index)
 		}
 	default:
 		whole = true

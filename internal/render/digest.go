@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"iter"
 	"maps"
 	"reflect"
 	"slices"
@@ -80,17 +79,6 @@ func counted(text []byte, s string) []byte {
 	return append(append(strconv.AppendInt(text, int64(len(s)), 10), ':'), s...)
 }
 
-// jsonFields yields a struct's fields under their JSON names, those of an inline struct among them.
-func jsonFields(v reflect.Value) iter.Seq2[string, reflect.Value] {
-	return func(yield func(string, reflect.Value) bool) {
-		for _, field := range fieldsOf(v.Type()) {
-			if !yield(field.name, v.FieldByIndex(field.index)) {
-				return
-			}
-		}
-	}
-}
-
 type jsonField struct {
 	name  string
 	index []int
@@ -99,6 +87,7 @@ type jsonField struct {
 // knownFields holds fieldsOf for each type: reading tags costs more than all else in a digest.
 var knownFields sync.Map
 
+// fieldsOf lists a struct's fields in the order of their JSON names, those of an inline struct among them.
 func fieldsOf(t reflect.Type) (fields []jsonField) {
 	if known, ok := knownFields.Load(t); ok {
 		return known.([]jsonField)

@@ -4,9 +4,9 @@ import (
 	"context"
 	"maps"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/windlass-operator/windlass/internal/controller/caches"
 	"github.com/windlass-operator/windlass/internal/plan"
 )
 
@@ -72,9 +72,9 @@ func (p *pass) onlyRejoins(ctx context.Context) bool {
 		}
 	}
 	return inParallel(rejoined, func(name string) error {
-		pod := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"}}
+		pod := caches.Name("Pod")
 		err := p.live.Get(ctx, client.ObjectKey{Namespace: p.key.Namespace, Name: name}, pod)
-		if err == nil && (pod.DeletionTimestamp != nil || string(pod.UID) != nodes[name].UID) {
+		if err == nil && (pod.GetDeletionTimestamp() != nil || string(pod.GetUID()) != nodes[name].UID) {
 			return errStale
 		}
 		return err

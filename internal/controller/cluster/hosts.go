@@ -11,17 +11,18 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/windlass-operator/windlass/internal/controller/caches"
 	"github.com/windlass-operator/windlass/internal/controller/report"
 	"github.com/windlass-operator/windlass/internal/describe"
 	"github.com/windlass-operator/windlass/internal/render"
 )
 
 func (p *pass) hostLabels(ctx context.Context, name string) (map[string]string, error) {
-	host := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Node"}}
+	host := caches.Name("Node")
 	if err := p.live.Get(ctx, client.ObjectKey{Name: name}, host); err != nil {
 		return nil, fmt.Errorf("read the labels of host %s: %w", name, err)
 	}
-	return host.Labels, nil
+	return host.GetLabels(), nil
 }
 
 // copyHostLabels gives scheduled Pods the annotations that their init container waits for. While the spec
